@@ -29,7 +29,6 @@ Properties = dict[str, Attribute]
 Location = Any  # xDSL's union of locations is closed, and we add to it
 
 _NOWHERE = UnknownLoc()
-_new: Callable[[Any], Any] = object.__new__
 
 
 def operands_of(op: Operation) -> tuple[SSAValue, ...]:
@@ -204,7 +203,7 @@ def new_op(
     location: Location,
 ) -> OpT:
     """Make an op that is in no block."""
-    scratch = _new(Block)
+    scratch = bare(Block)
     scratch._last_op = None
     op = insert_op(scratch, None, cls, operands, types, properties, location)
     op.parent = None
@@ -320,7 +319,7 @@ def unlink_block(block: Block) -> None:
 
 
 def new_region(parent: Operation | None = None) -> Region:
-    region: Region = _new(Region)
+    region: Region = bare(Region)
     if parent is not None:
         region.parent = parent
         parent.regions += (region,)

@@ -12,6 +12,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
+from ..support.allocation import bare
 from ..support.source import Place, Placed, Source, place_of
 from .attribute import Attr, Standalone
 from .builtin import array_attr, string_attr, unchecked
@@ -35,7 +36,7 @@ class Position(Standalone, Placed):
 
 
 def position(source: Source, offset: int) -> Position:
-    made = object.__new__(Position)
+    made: Position = bare(Position)
     made.source, made.offset = source, offset
     return made
 

@@ -8,6 +8,9 @@ from tree_sitter import Node
 
 from ...support.source import from_bytes
 
+NAMES = ("identifier", "derived_type_member_expression")
+"""The kinds of node for `a` and `a%b`."""
+
 
 def text_of(node: Node) -> str:
     return from_bytes(bytes(node.text or b""))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ....support.diagnostics import CompileError
 from ...program import Program, Refusal
-from ...tree.nodes import name_of
+from ...tree.nodes import NAMES, name_of
 from ...tree.scopes import Scope
 from .intrinsics import prefer_intrinsics
 from .twins import make_twin
@@ -62,7 +62,7 @@ def avoid_transfers_on_device(program: Program) -> None:
 
 
 def _names_cuda_data(program: Program, procedure: Scope) -> bool:
-    nodes = program.find("identifier", "derived_type_member_expression", within=procedure.node)
+    nodes = program.find(*NAMES, within=procedure.node)
     designators = {name_of(node): node for node in nodes}.values()
     return any(
         found and found.memory and found.scope is not procedure

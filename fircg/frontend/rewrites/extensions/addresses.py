@@ -11,7 +11,7 @@ from ....target.names import ALL_ARE_TARGETS, generated_name
 from ...program import Program, Refusal
 from ...text.edits import Part, contains
 from ...tree.declarations import Declaration
-from ...tree.nodes import ancestors, children, name_of
+from ...tree.nodes import NAMES, ancestors, children, name_of
 from ...tree.scopes import Scope
 from ..intrinsics import call_of_argument, intrinsic
 
@@ -45,7 +45,7 @@ def point_to_any(program: Program, refusal: Refusal) -> None:
 def _is_variable(program: Program, node: Node) -> bool:
     if declared := program.declarations_along(node)[0]:
         return declared.kind in ("data", "unknown") and "parameter" not in declared.attributes
-    return node.type in ("identifier", "derived_type_member_expression")
+    return node.type in NAMES
 
 
 def _is_scalar(program: Program, designator: Node) -> bool:

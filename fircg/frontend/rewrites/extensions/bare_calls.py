@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from ...program import Program, Refusal
-from ...tree.nodes import name_of
+from ...tree.nodes import NAMES, name_of
 
 NO_ARGUMENTS = "Function call must have argument list|' is not a specific procedure"
 
-_NAMES = ("identifier", "derived_type_member_expression")
 _WITH_VALUES = (
     *("assignment_statement", "parenthesized_expression", "unary_expression", "math_expression"),
     *("relational_expression", "logical_expression", "concatenation_expression"),
@@ -18,7 +17,7 @@ def add_parentheses(program: Program, refusal: Refusal) -> None:
     node = program.node_at(refusal.span)
     while node and node.type == "parenthesized_expression":
         node = node.named_children[0]
-    if not node or node.type not in _NAMES or not node.parent:
+    if not node or node.type not in NAMES or not node.parent:
         return
     is_assigned = node.parent.type == "assignment_statement" and not node.prev_named_sibling
     if node.parent.type in _WITH_VALUES and not is_assigned and program.is_new("call", node):

@@ -9,19 +9,17 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from ...program import Program
-from ...tree.nodes import children, name_of
+from ...tree.nodes import NAMES, children, name_of
 from .questions import is_vector, memory_of
 from .stand_ins import stand_in
 from .statements import host_statements
-
-_NAMES = ("identifier", "derived_type_member_expression")
 
 
 def show_targets_as_pointers(program: Program) -> None:
     for statement in host_statements(program) if b"target" in program.data.lower() else ():
         if not _is_scheduled(statement, program):
             continue
-        names = [each for each in program.find(*_NAMES, within=statement) if not _is_keyword(each)]
+        names = [each for each in program.find(*NAMES, within=statement) if not _is_keyword(each)]
         paths = [program.declarations_along(name) for name in names]
         if any(each and "pointer" in each.attributes for path in paths for each in path):
             for name in names:

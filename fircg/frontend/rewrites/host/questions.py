@@ -9,7 +9,7 @@ from ....target.names import generated_name, without_generated_names
 from ...program import Program
 from ...text.edits import Extent
 from ...tree.declarations import Declaration
-from ...tree.nodes import ancestors, children, name_of
+from ...tree.nodes import NAMES, ancestors, children, name_of
 from ...tree.scopes import UNITS
 from ..loops.directive import is_directive
 from ..switch import BEGIN, END, is_switched_off
@@ -55,7 +55,7 @@ def memory_of(designator: Node, program: Program) -> str | None:
 
 
 def mentions_device_data(expression: Node, program: Program) -> bool:
-    parts = program.find("identifier", "derived_type_member_expression", within=expression)
+    parts = program.find(*NAMES, within=expression)
     return any(memory_of(part, program) in ON_DEVICE for part in parts)
 
 
@@ -92,7 +92,7 @@ def rank_of(designator: Node, program: Program) -> int:
 
 def is_vector(subscript: Node, program: Program, if_function: bool) -> bool:
     """`if_function` is the answer where a function's result would decide it."""
-    if subscript.type in ("identifier", "derived_type_member_expression"):
+    if subscript.type in NAMES:
         return rank_of(subscript, program) > 0
     if subscript.type == "call_expression":
         last = program.declarations_along(subscript)[-1]
