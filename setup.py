@@ -15,12 +15,14 @@ from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 from setuptools.command.editable_wheel import editable_wheel
 from setuptools.errors import CompileError
+from setuptools.modified import newer_group
 
 COMPILED = runpy.run_path("fircg/support/compiled.py")
 
 # Annotations stay hints, as in Python: Cython would refuse a subclass of dict for a `dict`.
 CYTHON = [sys.executable, "-m", "cython", "-3", "-X", "annotation_typing=False"]
 C_FLAGS = ["-O2", "-g0", "-w", "-fno-plt"]
+SLOTS = Path("fircg/support/slots.h")
 
 # Each package's folder has the last part of the package's name.
 FINDER = """\
@@ -42,7 +44,7 @@ sys.meta_path.append(Finder)
 def with_known_slots(code):
     """Cython's output, made to reach attributes and items through slots.h."""
     python = '#include "Python.h"\n'
-    code = code.replace(python, python + Path("fircg/support/slots.h").read_text(), 1)
+    code = code.replace(python, python + SLOTS.read_text(), 1)
     for verb in ("get", "set"):
         code = code.replace(
             f"tp->tp_{verb}attro(obj, attr_name", f"{verb}_attribute(obj, attr_name"
@@ -75,11 +77,12 @@ class BuildHotModules(build_ext):
     def build_extension(self, extension):
         product = Path(self.get_ext_fullpath(extension.name))
         product.parent.mkdir(parents=True, exist_ok=True)
-        if self.editable_mode and (earlier := Path(COMPILED["FOLDER"], product.name)).exists():
+        earlier = Path(COMPILED["FOLDER"], product.name)
+        written = Path(extension.sources[0]).with_suffix(".c")
+        if self.editable_mode and not newer_group([written, SLOTS], earlier, missing="ignore"):
             shutil.copy(earlier, product)
             return
         translated = copy.copy(extension)
-        written = Path(extension.sources[0]).with_suffix(".c")
         translated.sources = [str(written if written.exists() else self.translate(extension))]
         super().build_extension(translated)
 
