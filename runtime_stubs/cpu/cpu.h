@@ -22,6 +22,7 @@ typedef struct {
   bool needs_fibers, prints;
   int most_dynamic_shared, carveout;
   double thread_nanoseconds; // what a thread cost in the last launch, or 0
+  bool has_strayed; // the user has been told that it reads outside an allocation
 } fircg_cpu_program;
 
 // A launch whose blocks are being handed out.
@@ -62,11 +63,12 @@ bool fircg_cpu_reserves(const void *address);
 void fircg_cpu_unlock_bytes(const void *start, size_t bytes);
 void fircg_cpu_unlock_memory(uint64_t cards);
 void fircg_cpu_lock_memory(bool is_in_use);
-// Around a call of one of the host's libraries. This unlocks device memory for its threads too.
-void fircg_cpu_enter_library(uint64_t cards);
-void fircg_cpu_leave_library(void);
-// For a signal handler: whether the fault was such a library's, and the access may be tried again.
-bool fircg_cpu_excuse_fault(const void *address);
+// The same for threads that are not ours, such as those of the host's BLAS.
+void fircg_cpu_unlock_for_all_threads(uint64_t cards);
+// If the address lies in a guard beside live memory, that memory's guards read as zeros until they
+// are closed. A signal handler may open them.
+bool fircg_cpu_open_guards(const void *address);
+void fircg_cpu_close_guards(void);
 // Let this thread touch device memory whenever another has unlocked it.
 void fircg_cpu_admit_worker(void);
 
@@ -74,6 +76,9 @@ void fircg_cpu_admit_worker(void);
 void fircg_cpu_catch_faults(void);
 // Say which launch this thread is running, or null.
 void fircg_cpu_blame(const fircg_launch *launch);
+// A kernel, and a call of the host's libraries, may read beside an allocation until it has ended.
+void fircg_cpu_enter_library(void);
+void fircg_cpu_end_work(void);
 
 // work.c: what goes into the queues.
 int fircg_cpu_copy(const fircg_copy *copy, fircg_stream *stream);

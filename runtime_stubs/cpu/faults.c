@@ -3,12 +3,56 @@
 #include "cpu.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 
 enum { SIGNAL_STACK_BYTES = 256 << 10 };
 
 static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
 static struct sigaction previous[NSIG];
 static _Thread_local const fircg_launch *running;
+
+static _Atomic bool is_in_library;
+static _Atomic uint64_t works_ended;
+
+// The first read in a guard by the work that is running.
+static const void *_Atomic stray_address;
+static const fircg_kernel *stray_kernel;
+static fircg_location stray_launch;
+
+// Real kernels load a neighbour or a padded tile and drop it, which a card does not notice.
+// OpenBLAS reads as far as a vector's step past its end.
+static bool excuse_read(const void *address) {
+  static _Thread_local const void *last_address;
+  static _Thread_local uint64_t last_work;
+  bool is_write = address == last_address && works_ended == last_work; // for it has faulted again
+  if (!(running || is_in_library) || is_write || !fircg_cpu_open_guards(address))
+    return false;
+  last_address = address;
+  last_work = works_ended;
+  if (atomic_compare_exchange_strong(&stray_address, &(const void *){NULL}, address) && running) {
+    stray_kernel = running->kernel;
+    stray_launch = running->where;
+  }
+  return true;
+}
+
+void fircg_cpu_enter_library(void) { is_in_library = true; }
+
+void fircg_cpu_end_work(void) {
+  is_in_library = false;
+  if (!stray_address)
+    return;
+  fircg_cpu_close_guards();
+  fircg_cpu_program *program = stray_kernel ? stray_kernel->state : NULL;
+  if (program && !program->has_strayed) {
+    program->has_strayed = true;
+    fircg_report(stray_launch, "warning", "kernel '%s' read %s; -fsanitize=device finds the line",
+                 stray_kernel->name, fircg_describe_address(stray_address).text);
+  }
+  stray_address = NULL;
+  stray_kernel = NULL;
+  works_ended++;
+}
 
 static _Noreturn void blame_kernel(int number, const void *address) {
   const char *name = running->kernel->name;
@@ -36,10 +80,10 @@ static _Noreturn void blame_host(const void *address) {
 // stdio, so it is safe to print and to flush Fortran's units.
 static void on_fault(int number, siginfo_t *info, void *context) {
   bool is_fault = info->si_code > 0; // and not sent by a process
+  if (is_fault && number == SIGSEGV && excuse_read(info->si_addr))
+    return;
   if (is_fault && running)
     blame_kernel(number, info->si_addr);
-  if (is_fault && number == SIGSEGV && fircg_cpu_excuse_fault(info->si_addr))
-    return;
   if (is_fault && number == SIGSEGV && fircg_cpu_reserves(info->si_addr))
     blame_host(info->si_addr);
   const struct sigaction *before = &previous[number];

@@ -20,13 +20,14 @@ enum {
   QUARANTINE = 16,
 };
 
-// A mapping: usable bytes, then a guard. It holds one large allocation, or slots for small ones.
+// A mapping: usable bytes between two guards, for one large allocation or slots for small ones.
 typedef struct region {
   fircg_range range;
+  char *start;
   size_t usable;
   int card;
-  struct region *next, **link;
-  _Atomic bool is_guard_readable;
+  struct region *next, **link; // `link` is null once it has been freed
+  _Atomic bool are_guards_open;
 } region;
 
 // Free slots of one size. The oldest goes first, so that a stale pointer stays stale for long.
@@ -91,7 +92,7 @@ static void protect_all_but(uint64_t cards) {
   uint64_t changed = cards ^ unlocked_cards;
   for (region *each = regions; each && changed && key < 0; each = each->next)
     if (changed >> each->card & 1)
-      protect(each->range.start, each->usable,
+      protect(each->start, each->usable,
               cards >> each->card & 1 ? PROT_READ | PROT_WRITE : PROT_NONE);
   unlocked_cards = cards;
   lock_bytes();
@@ -107,43 +108,33 @@ static void lift_key(bool lifted) {
     return;
   key_lifted = lifted;
   for (region *each = regions; each; each = each->next)
-    if (protect_with_key(each->range.start, each->usable))
+    if (protect_with_key(each->start, each->usable))
       fircg_fail(fircg_here, "out of host memory: cannot change the protection of device memory");
 }
 
-static _Atomic uint64_t library_call; // its number, or 0 between calls
-
 // Only a thread itself can take a key, so the pages must do without it.
-void fircg_cpu_enter_library(uint64_t cards) {
-  static uint64_t count;
+void fircg_cpu_unlock_for_all_threads(uint64_t cards) {
   fircg_cpu_unlock_memory(cards);
   lift_key(true);
-  library_call = ++count;
 }
 
-void fircg_cpu_leave_library(void) {
-  library_call = 0;
-  for (region *each = regions; each; each = each->next)
-    if (each->is_guard_readable) {
-      each->is_guard_readable = false;
-      protect(each->range.start + each->usable, GUARD_BYTES, PROT_NONE);
-    }
+static bool protect_guards(const region *owner, int access) {
+  return !mprotect(owner->range.start, GUARD_BYTES, access) &&
+         !mprotect(owner->start + owner->usable, GUARD_BYTES, access);
 }
 
-// OpenBLAS reads ahead, as far as a vector's step past its end, and drops what it read.
-bool fircg_cpu_excuse_fault(const void *address) {
-  static _Thread_local const void *last_address;
-  static _Thread_local uint64_t last_call;
-  region *owner = library_call ? fircg_ranges_find(&reserved, address, 1) : NULL;
-  char *guard = owner ? owner->range.start + owner->usable : NULL;
-  // An access that faults again is a write.
-  if (!guard || (const char *)address < guard ||
-      (address == last_address && library_call == last_call))
+bool fircg_cpu_open_guards(const void *address) {
+  region *owner = fircg_ranges_find(&reserved, address, 1);
+  if (!owner || !owner->link || (uintptr_t)address - (uintptr_t)owner->start < owner->usable)
     return false;
-  last_address = address;
-  last_call = library_call;
-  owner->is_guard_readable = true;
-  return !mprotect(guard, GUARD_BYTES, PROT_READ);
+  owner->are_guards_open = true;
+  return protect_guards(owner, PROT_READ);
+}
+
+void fircg_cpu_close_guards(void) {
+  for (region *each = regions; each; each = each->next)
+    if (each->are_guards_open)
+      each->are_guards_open = !protect_guards(each, PROT_NONE);
 }
 
 // A change of protection costs as much as the pages that it covers, and most transfers are small.
@@ -188,21 +179,22 @@ static bool commit(char *start, size_t bytes) {
 }
 
 static char *map(size_t bytes) {
-  size_t usable = (bytes + page_bytes - 1) & -page_bytes, size = usable + GUARD_BYTES;
-  char *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) {
+  size_t usable = (bytes + page_bytes - 1) & -page_bytes, size = usable + 2 * GUARD_BYTES;
+  char *whole = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (whole == MAP_FAILED) {
     empty_quarantine();
-    start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    whole = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   }
-  if (start == MAP_FAILED)
+  if (whole == MAP_FAILED)
     return NULL;
+  char *start = whole + GUARD_BYTES;
   if (!commit(start, usable)) {
-    munmap(start, size);
+    munmap(whole, size);
     return NULL;
   }
   madvise(start, usable, MADV_HUGEPAGE);
   region *added = fircg_new(sizeof *added);
-  *added = (region){{start, size}, usable, fircg_cpu_current(), regions, &regions, false};
+  *added = (region){{whole, size}, start, usable, fircg_cpu_current(), regions, &regions, false};
   if (regions)
     regions->link = &added->next;
   regions = added;
@@ -215,7 +207,9 @@ static void retire(region *old) {
   lock_bytes();
   if ((*old->link = old->next))
     old->next->link = old->link;
-  mmap(old->range.start, old->usable, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  old->link = NULL;
+  fircg_range whole = old->range;
+  mmap(whole.start, whole.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
   region **place = &quarantine[quarantined++ % QUARANTINE];
   if (*place)
     unmap(*place);
@@ -261,13 +255,22 @@ static char *map_large(size_t bytes) {
   return start ? start + offset : NULL;
 }
 
+// The C library maps a large block by itself, so a kernel's read beside it would find no page.
+static size_t margin_for(size_t bytes) { return is_small(bytes) ? 0 : GUARD_BYTES; }
+
+static char *allocate_on_host(size_t bytes) {
+  void *block;
+  size_t margin = margin_for(bytes);
+  return posix_memalign(&block, ALIGNMENT, bytes + 2 * margin) ? NULL : (char *)block + margin;
+}
+
 int fircg_cpu_allocate(fircg_memory_kind kind, size_t bytes, void **address) {
   if (bytes > total - used)
     return FIRCG_OUT_OF_MEMORY;
   if (kind == FIRCG_DEVICE)
     *address = is_small(bytes) ? take_slot(class_of(bytes)) : map_large(bytes);
-  else if (posix_memalign(address, ALIGNMENT, bytes))
-    *address = NULL;
+  else
+    *address = allocate_on_host(bytes);
   if (!*address)
     return FIRCG_OUT_OF_MEMORY;
   used += bytes;
@@ -278,7 +281,7 @@ int fircg_cpu_release(fircg_memory_kind kind, void *address, size_t bytes) {
   used -= bytes;
   region *home = fircg_ranges_find(&reserved, address, 1);
   if (kind != FIRCG_DEVICE)
-    free(address);
+    free((char *)address - margin_for(bytes));
   else if (is_small(bytes))
     add_slot(&classes[home->card][class_of(bytes)], address);
   else

@@ -84,11 +84,13 @@ static void perform(void *queued_work) {
     is_kernel_running = true;
     FIRCG_UNLOCKED(run_without_traps(next));
     is_kernel_running = false;
+    fircg_cpu_end_work();
     break;
   case FIRCG_CPU_LIBRARY:
-    fircg_cpu_enter_library(fircg_cpu_reach_of(card));
+    fircg_cpu_unlock_for_all_threads(fircg_cpu_reach_of(card));
+    fircg_cpu_enter_library();
     run_without_traps(next);
-    fircg_cpu_leave_library();
+    fircg_cpu_end_work();
     break;
   case FIRCG_CPU_TRANSFER:
     next->run(next->data);
