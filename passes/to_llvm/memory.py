@@ -13,7 +13,7 @@ from fircg.rewriting.pattern import ConversionPattern
 from fircg.target.names import assembly_name
 
 from .descriptor import Descriptor, is_only_read, snapshot
-from .new_descriptor import WHOLE
+from .new_descriptor import WHOLE, is_plain_store
 from .rewriter import Lowering
 
 _ACCESS_KEYS = {
@@ -118,12 +118,10 @@ def _aligned(alignment: int, rewriter: Lowering) -> list[dict[str, Attribute]] |
     return [pointer, pointer, {}] if rewriter.on_device else None
 
 
-def _copy_descriptor(
-    source: SSAValue, target: SSAValue, memref: SSAValue, rewriter: Lowering
-) -> None:
-    """`source` is original, and `memref` is the original side that may be volatile."""
+def _copy_descriptor(op: Operation, source: SSAValue, target: SSAValue, rewriter: Lowering) -> None:
+    """`source` is an operand of the load or store `op`, and `target` is lowered."""
     size = rewriter.resized(Descriptor(source, rewriter).size(), builtin.i32)
-    volatile = fir.is_volatile(memref.type)
+    volatile = any(map(fir.is_volatile, op.operand_types))
     operands, aligned = (target, rewriter.get(source), size), _aligned(8, rewriter)
     copy = rewriter.create(llvm.MemcpyOp, *operands, volatile=volatile, arg_attrs=aligned)
     copy.properties.update(rewriter.descriptor_access)
@@ -139,7 +137,7 @@ class LoadLowering(ConversionPattern[fir.LoadOp]):
             rewriter.replace(op, value)
         elif self.needs_storage(op, rewriter):
             with rewriter.descriptors.provide(op, rewriter) as storage:
-                _copy_descriptor(memref, storage, memref, rewriter)
+                _copy_descriptor(op, memref, storage, rewriter)
         else:
             rewriter.contents[op.result] = snapshot(memref, rewriter)
 
@@ -152,14 +150,14 @@ class LoadLowering(ConversionPattern[fir.LoadOp]):
 class StoreLowering(ConversionPattern[fir.StoreOp]):
     def match_and_rewrite(self, op: fir.StoreOp, rewriter: Lowering) -> None:
         value, memref = operands_of(op)
-        address = rewriter.get(memref)
+        address, contents = rewriter.get(memref), rewriter.contents.get(value)
         if not isinstance(type_of(value), fir.BaseBoxType):
             rewriter.store(rewriter.get(value), address, _access(op, memref))
-        elif (contents := rewriter.contents.get(value)) and WHOLE in contents.known:
+        elif contents and WHOLE in contents.known and is_plain_store(op):
             access = rewriter.descriptor_access | (_access(op, memref) or {})
             rewriter.store(rewriter.integer(contents.known[WHOLE]), address, access)
         else:
-            _copy_descriptor(value, address, memref, rewriter)
+            _copy_descriptor(op, value, address, rewriter)
 
 
 class CopyLowering(ConversionPattern[fir.CopyOp]):
@@ -167,7 +165,7 @@ class CopyLowering(ConversionPattern[fir.CopyOp]):
         layout = rewriter.target.layout(fir.unwrap_ref(op.source.type))
         size, aligned = rewriter.integer(layout.size), _aligned(layout.alignment, rewriter)
         source, target = rewriter.operands(op)
-        volatile = any(fir.is_volatile(type) for type in op.operand_types)
+        volatile = any(map(fir.is_volatile, op.operand_types))
         cls = llvm.MemcpyOp if op.no_overlap else llvm.MemmoveOp
         rewriter.create(cls, target, source, size, volatile=volatile, arg_attrs=aligned)
 

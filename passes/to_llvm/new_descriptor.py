@@ -133,9 +133,14 @@ def make_box(
     whole = known[WHOLE] = _assemble(struct, known, rewriter)
     if rewriter.in_initializer:
         rewriter.replace(op, whole)
-    elif not (can_vanish and all(user.__class__ is fir.StoreOp for user in needy)):
+    elif not (can_vanish and all(map(is_plain_store, needy))):
         with rewriter.descriptors.provide(op, rewriter) as storage:
             rewriter.store(whole, storage, rewriter.descriptor_access)
+
+
+def is_plain_store(op: Operation) -> bool:
+    """Such a store can take a new descriptor as one value. A volatile one copies it from memory."""
+    return op.__class__ is fir.StoreOp and not any(map(fir.is_volatile, op.operand_types))
 
 
 def _assemble(struct: llvm.StructType, known: dict[Position, Int], rewriter: Lowering) -> SSAValue:

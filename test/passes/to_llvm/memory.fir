@@ -29,6 +29,19 @@ func.func @heap(%n: index) {
   return
 }
 
+// The store of a volatile box is volatile, whether the box is new or loaded.
+// CHECK-LABEL: @volatile_boxes
+// CHECK: "llvm.intr.memcpy"(%arg1, {{.*}} <{isVolatile = true}>
+// CHECK: "llvm.intr.memcpy"({{.*}} <{isVolatile = false}>
+// CHECK: "llvm.intr.memcpy"(%arg2, {{.*}} <{isVolatile = true}>
+func.func @volatile_boxes(%p: !fir.ref<i32, volatile>, %a: !fir.ref<!fir.box<i32, volatile>>, %b: !fir.ref<!fir.box<i32, volatile>>) {
+  %0 = fircg.ext_embox %p : (!fir.ref<i32, volatile>) -> !fir.box<i32, volatile>
+  fir.store %0 to %a : !fir.ref<!fir.box<i32, volatile>>
+  %1 = fir.load %a : !fir.ref<!fir.box<i32, volatile>>
+  fir.store %1 to %b : !fir.ref<!fir.box<i32, volatile>>
+  return
+}
+
 // CHECK-LABEL: @accesses
 // CHECK: llvm.load volatile
 // CHECK: llvm.store %{{.*}}, %arg0 {nontemporal}
