@@ -105,6 +105,17 @@ def transfer_bytes(source: SSAValue, target: SSAValue, size: SSAValue, rewriter:
     rewriter.runtime(routines.TRANSFER_BYTES, target, source, size, mode, *rewriter.place())
 
 
+def stage(access: Access, before: Rewriter, after: Rewriter) -> None:
+    """The op gets a copy on the host."""
+    size, address = access.size(before), access.address
+    copy = before.allocate(builtin.i8, [size])
+    transfer_bytes(address, copy, size, before)
+    access.redirect(copy, before)
+    if access.writes:
+        transfer_bytes(copy, address, size, after)
+    after.create(fir.FreeMemOp, copy)
+
+
 def wait(rewriter: Rewriter) -> None:
     """Order what follows after the earlier launches, as a transfer is."""
     rewriter.runtime(routines.AWAIT, *rewriter.place())
@@ -166,3 +177,24 @@ def move_bytes(op: Operation, rewriter: Rewriter) -> None:
     if on_device(source) or on_device(target):
         transfer_bytes(source, target, size, rewriter)
         edit.erase(op)
+
+
+def convert_characters(op: fir.CharConvertOp, rewriter: Rewriter) -> None:
+    for access in (Access(op, 0, True, False, op.count), Access(op, 2, False, True, op.count)):
+        if on_device(access.address):
+            stage(access, rewriter, rewriter.unit.after(op))
+
+
+def save_result(op: fir.SaveResultOp, rewriter: Rewriter) -> None:
+    """Flang lets a function build its result in the variable that it is assigned to."""
+    target, call = op.memref, op.value.owner
+    if is_descriptor(target.type) or not on_device(target):
+        return
+    before = rewriter.unit.before(call if isinstance(call, Operation) else op)
+    whole = before.embox(target, op.shape, op.typeparams)
+    extents, lengths = before.extents(whole), before.lengths(whole)
+    memory = before.allocate(fir.scalar_type(whole.type), extents, lengths)
+    set_operand(op, 1, before.convert(memory, target.type))
+    after = rewriter.unit.after(op)
+    transfer(after.embox(op.memref, op.shape, op.typeparams), whole, after)
+    after.create(fir.FreeMemOp, memory)

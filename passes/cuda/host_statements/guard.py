@@ -51,6 +51,8 @@ _PATTERNS: Patterns[Rewriter] = {
     fir.CopyOp: accesses.copy,
     llvm.MemmoveOp: accesses.move_bytes,
     llvm.MemcpyOp: accesses.move_bytes,
+    fir.CharConvertOp: accesses.convert_characters,
+    fir.SaveResultOp: accesses.save_result,
     fir.FreeMemOp: placement.free,
     cuf.AllocateOp: placement.allocate,
     fir.CallOp: _call,

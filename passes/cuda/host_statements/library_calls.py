@@ -11,7 +11,14 @@ from fircg.ir.fields import set_operand
 
 from .. import routines
 from ..rewriter import Rewriter
-from .accesses import Access, accesses_of, is_managed, on_device, transfer, transfer_bytes, wait
+from .accesses import (
+    accesses_of,
+    is_managed,
+    on_device,
+    stage,
+    transfer,
+    wait,
+)
 from .library_routines import last_use, library_name, may_write, needs_data
 from .placement import manage_pointer, place_components
 
@@ -36,7 +43,7 @@ def call_library(op: fir.CallOp, rewriter: Rewriter) -> None:
         _stage_namelist(op, rewriter)
     elif needs_data(name):
         for access in accesses_of(op):
-            _stage_address(access, op, rewriter)
+            stage(access, rewriter, rewriter.unit.after(last_use(op)))
         for index, value in enumerate(op.args):
             if not isinstance(value.type, fir.BaseBoxType):
                 continue
@@ -57,16 +64,6 @@ def _stage_namelist(op: fir.CallOp, rewriter: Rewriter) -> None:
     copy = rewriter.runtime(routines.FETCH_NAMELIST, group, *rewriter.place()).results[0]
     set_operand(op, 1, rewriter.convert(copy, group.type))
     after.runtime(routines.PUT_NAMELIST, group, copy, may_write(library_name(op)), *after.place())
-
-
-def _stage_address(access: Access, op: fir.CallOp, rewriter: Rewriter) -> None:
-    after, size, address = rewriter.unit.after(last_use(op)), access.size(rewriter), access.address
-    copy = rewriter.allocate(builtin.i8, [size])
-    transfer_bytes(address, copy, size, rewriter)
-    access.redirect(copy, rewriter)
-    if access.writes:
-        transfer_bytes(copy, address, size, after)
-    after.create(fir.FreeMemOp, copy)
 
 
 def _stage_box(op: fir.CallOp, index: int, rewriter: Rewriter, is_deep: bool = False) -> None:

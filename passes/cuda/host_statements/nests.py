@@ -172,8 +172,10 @@ def _is_linear(op: Operation, moving: list[SSAValue]) -> bool:
 
 
 def _is_harmless(op: Operation) -> bool:
+    if isinstance(op, fir.SaveResultOp):
+        return not on_device(op.memref)
     if not isinstance(op, fir.CallOp | fir.DispatchOp):
-        is_plain = isinstance(op, fir.ResultOp | fir.StoreOp | fir.SaveResultOp | fir.FreeMemOp)
+        is_plain = isinstance(op, fir.ResultOp | fir.StoreOp | fir.FreeMemOp)
         is_plain = is_plain or op.name.startswith("llvm.intr.stack") or bool(op.regions)
         return is_plain or bool(accesses_of(op)) or effect_of(op) <= Effect.MARKS
     if library_name(op).startswith(("PushDescriptor", "Size", "Lbound", "Ubound")):
