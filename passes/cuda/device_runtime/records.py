@@ -90,9 +90,14 @@ def initialize(box: SSAValue, rewriter: Rewriter) -> None:
             initialize(rewriter.embox(address), rewriter)
 
 
-def destroy(box: SSAValue, rewriter: Rewriter) -> None:
+def _finalize(box: SSAValue, rewriter: Rewriter) -> None:
+    """Flang asks for it after every array result, whether or not the type has anything to run."""
     if (info := _type_info(box, rewriter)) is not None and not info.no_final:
         raise unsupported("run a type's final procedure", rewriter)
+
+
+def destroy(box: SSAValue, rewriter: Rewriter) -> None:
+    _finalize(box, rewriter)
     if has_allocatables(fir.data_type(box.type)):
         require_finite(fir.data_type(box.type), rewriter)
         for _, address in _components(box, rewriter):
@@ -153,5 +158,6 @@ def _output_derived_type(call: fir.CallOp, rewriter: Rewriter) -> SSAValue:
 RECORDS: Expansions = {
     "_FortranAInitialize": lambda call, e: initialize(typed(call.args[0], e), e),
     "_FortranADestroy(WithoutFinalization)?": lambda call, e: destroy(typed(call.args[0], e), e),
+    "_FortranAFinalize": lambda call, e: _finalize(typed(call.args[0], e), e),
     "_FortranAioOutputDerivedType": _output_derived_type,
 }
